@@ -6,6 +6,7 @@ ids: the embedding table is most of a model's size, so it stays on disk.
 
 import json
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from answerkey.judges.local.engine.graph import Graph, ints
 from answerkey.judges.local.engine.linear import Floats, Linear, float_linear
 
 _WORD_EMBEDDINGS = "embeddings.word_embeddings.weight"
+_HEADS_AT_ONCE = 2
+"""DeBERTa's attention goes through its heads a few at a time, so that a long text's scores stay small."""
 
 
 class Checkpoint:
@@ -87,18 +90,21 @@ class Encoder:
             weight, bias = self._checkpoint.dense(f"{name}.{part}.dense")
             return self._linear(self._graph, f"{number}.{site}", value, weight, bias)
 
-        attended = self._attention(number, x)
-        if first_only:
-            attended, x = (self._op("Slice", value, ints(0), ints(1), ints(0)) for value in (attended, x))
-        x = self._op("Add", dense("mix", "attention.output", attended), x)
+        def wanted(value: str, axis: int) -> str:
+            return self._op("Slice", value, ints(0), ints(1), ints(axis)) if first_only else value
+
+        x = self._op(
+            "Add", dense("mix", "attention.output", self._attention(number, x, wanted)), wanted(x, 0)
+        )
         x = self._norm(f"{name}.attention.output.LayerNorm", x)
         intermediate = self._gelu(dense("expand", "intermediate", x))
         return self._norm(
             f"{name}.output.LayerNorm", self._op("Add", dense("contract", "output", intermediate), x)
         )
 
-    def _attention(self, number: int, x: str) -> str:
-        op = self._op
+    def _attention(self, number: int, x: str, wanted: Callable[[str, int], str]) -> str:
+        """`wanted` cuts a value down, along an axis, to the tokens whose outputs are needed."""
+        op, at_once = self._op, _HEADS_AT_ONCE if self._relative else self._heads
         suffix = "_proj" if self._relative else ""
         query, key, value = (
             self._checkpoint.dense(f"encoder.layer.{number}.attention.self.{part}{suffix}")
@@ -108,29 +114,40 @@ class Encoder:
         query = (query[0] * scale, query[1] * scale)
         weight, bias = (np.concatenate(parts, -1) for parts in zip(query, key, value, strict=True))
         qkv = self._linear(self._graph, f"{number}.attend", x, weight, bias)
-        qkv = op("Transpose", op("Reshape", qkv, ints(0, 3, self._heads, -1)), perm=[1, 2, 0, 3])
-        queries, keys, values = (op("Gather", qkv, np.array(part, np.int64)) for part in range(3))
-        scores = op("MatMul", queries, op("Transpose", keys, perm=[0, 2, 1]))
-        if self._relative:
-            scores = op("Add", scores, self._relative_scores(queries, key, "by_query"))
-            by_key = self._relative_scores(keys, query, "by_key")
-            scores = op("Add", scores, op("Transpose", by_key, perm=[0, 2, 1]))
-        attended = op("MatMul", op("Softmax", scores), values)
-        return op("Reshape", op("Transpose", attended, perm=[1, 0, 2]), ints(0, -1))
+        groups = self._heads // at_once
+        qkv = op("Transpose", op("Reshape", qkv, ints(0, 3 * groups, at_once, -1)), perm=[1, 2, 0, 3])
+        tables = [np.split(self._distances(side), groups) for side in (key, query)] if self._relative else []
+        attended = []
+        for group in range(groups):
+            queries, keys, values = (
+                op("Gather", qkv, np.array(part * groups + group, np.int64)) for part in range(3)
+            )
+            queries = wanted(queries, 1)
+            scores = op("MatMul", queries, op("Transpose", keys, perm=[0, 2, 1]))
+            if self._relative:
+                buckets = wanted("buckets", 0)
+                scores = op("Add", scores, self._relative_scores(queries, tables[0][group], buckets))
+                by_key = self._relative_scores(keys, tables[1][group], op("Transpose", buckets))
+                scores = op("Add", scores, op("Transpose", by_key, perm=[0, 2, 1]))
+            attended.append(op("MatMul", op("Softmax", scores), values))
+        return op("Reshape", op("Transpose", op("Concat", *attended, axis=0), perm=[1, 0, 2]), ints(0, -1))
 
-    def _relative_scores(self, tokens: str, projection: tuple[Floats, Floats], side: str) -> str:
-        """Return one of DeBERTa's relative-position attention terms, for only the distances that occur."""
-        op, tensor = self._op, self._checkpoint.tensor
+    def _distances(self, projection: tuple[Floats, Floats]) -> Floats:
+        """Project DeBERTa's relative-position embeddings, giving a table for each head."""
+        tensor = self._checkpoint.tensor
         table = tensor("encoder.rel_embeddings.weight")
         table = table - table.mean(1, keepdims=True)
         table /= np.sqrt(table.var(1, keepdims=True) + self._config["layer_norm_eps"])
         table = table * tensor("encoder.LayerNorm.weight") + tensor("encoder.LayerNorm.bias")
         table = (table @ projection[0] + projection[1]).reshape(len(table), self._heads, -1)
-        used = op("Gather", np.ascontiguousarray(table.transpose(1, 0, 2)), "span", axis=1)
-        scores = op("MatMul", tokens, op("Transpose", used, perm=[0, 2, 1]))
-        buckets = "buckets" if side == "by_query" else op("Transpose", "buckets")
+        return np.ascontiguousarray(table.transpose(1, 0, 2))
+
+    def _relative_scores(self, tokens: str, table: Floats, buckets: str) -> str:
+        """Return one of DeBERTa's relative-position attention terms, for only the distances that occur."""
+        op = self._op
+        scores = op("MatMul", tokens, op("Transpose", op("Gather", table, "span", axis=1), perm=[0, 2, 1]))
         # These nodes are identical in every layer, so ONNX Runtime merges them.
-        shape = op("Concat", ints(self._heads), op("Shape", "buckets"), axis=0)
+        shape = op("Concat", ints(len(table)), op("Shape", buckets), axis=0)
         return op("GatherElements", scores, op("Expand", buckets, shape), axis=2)
 
     def _norm(self, name: str, x: str) -> str:

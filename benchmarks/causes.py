@@ -23,6 +23,7 @@ from answerkey.judges.local.causes.evidence import gather
 from answerkey.judges.local.causes.judge import WEIGHTS_PATH, CauseJudge, readable
 from answerkey.judges.local.causes.passage import Passage
 from answerkey.judges.local.models import Models
+from answerkey.judges.local.verdicts.reader import reader_for
 from answerkey.stats.intervals import Totals, accuracy_interval
 
 FITTED_QUESTIONS = 40
@@ -34,10 +35,10 @@ def case_of(row):
     return Case(row["question"], row["answer"], tuple(row["references"]), "\n\n".join(row["context"]))
 
 
-def fit(judge, rows):
+def fit(models, rows):
     """Fit a multinomial logistic regression with an L2 penalty, and write its weights."""
     cases = map(case_of, rows)
-    features = [gather(readable(c), Passage(c.context), judge.reader_for(c)).features for c in cases]
+    features = [gather(readable(c), Passage(c.context), reader_for(c, models)).features for c in cases]
     inputs = np.array([list(each.values()) for each in features])
     wanted = np.array([[row["cause"] == cause for cause in CAUSES] for row in rows])
     # Newton's method with a fixed bound on the curvature, which cannot overshoot.
@@ -85,9 +86,10 @@ def main():
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--questions", type=int, default=70, help="from SQuAD; 0 measures nothing")
     options = parser.parse_args()
-    judge = CauseJudge(Models())
+    models = Models()
+    judge = CauseJudge(models)
     if options.fit:
-        fit(judge, written_cases("tuning") + squad_cases(options.folder, (0, 1, 2), FITTED_QUESTIONS))
+        fit(models, written_cases("tuning") + squad_cases(options.folder, (0, 1, 2), FITTED_QUESTIONS))
     if options.questions:
         measure(judge, "written", written_cases("test"))
         measure(judge, "squad", squad_cases(options.folder, (3, 4), options.questions))

@@ -55,7 +55,7 @@ def finetune(model: Judge, rows: Sequence[Row], lay_out: LayOut, checkpoint: Pat
         if example is None:
             return 0.0, ()
         # The model must also read for itself, since shared words and values are found best in English.
-        marks = example.marks * torch.tensor([1, 0, 0] if rng.random() < 0.05 else [1, 1, 1])
+        marks = example.marks * torch.tensor([1, 0, 0, 0] if rng.random() < 0.05 else 1)
         loss = -model(example.ids, marks).log_softmax(0)[example.fits].logsumexp(0)
         chance = min(1.0, max(0.03, (1 - np.exp(-loss.item())) / _ALWAYS_LEARNED_FROM))
         if rng.random() > chance:

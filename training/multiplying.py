@@ -1,6 +1,7 @@
 """Makes fresh training rows from the written examples for each pass, by varying them in code."""
 
 import random
+import string
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -26,6 +27,7 @@ _FINDINGS = {
     "other": WRONG,
 }
 """For the kinds of incorrect answer. Those that are not listed conflict with the truth."""
+_EMOJI = "".join(map(chr, range(0x1F600, 0x1F645))) + "\ufffd"
 _CHUNK_HEADINGS = ("", "", "", "", "[{}] ", "Source {}: ", "--- doc_{}.md ---\n")
 
 
@@ -174,6 +176,14 @@ def _about_committing(row: Row, question: dict, rng: random.Random) -> Iterator[
         yield saying("agrees", right, rng.choice(_PHRASES["en"]["confirmations"]))
     if rng.random() < 0.015:
         yield saying("no_answer", row.case.question)
+    if rng.random() < 0.02:
+        yield replace(row, case=replace(row.case, answer=_noise(rng)), findings=WRONG)
+
+
+def _noise(rng: random.Random) -> str:
+    """Give what a broken system might: stray characters, perhaps over and over."""
+    characters = rng.choice((string.ascii_lowercase, string.printable, string.punctuation + " ", _EMOJI))
+    return "".join(rng.choices(characters, k=rng.randint(1, 8))) * rng.choice((1, 1, 2, 5, 40))
 
 
 def _about_declining(row: Row, question: dict, rng: random.Random) -> Iterator[Row]:

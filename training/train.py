@@ -60,7 +60,12 @@ def train(source: catalog.ModelSource, data: Path, work: Path, *, further: bool,
     finetune(model, rows, lay_out, work / f"from-{start}.pt")
     held_out = list(filter(None, map(lay_out, calibration_rows(data, source.is_multilingual))))
     heads = calibrate(held_out, predict(model, held_out), is_multilingual=source.is_multilingual)
-    np.savez_compressed(adapter_path(source), **model.adapter(), **heads)
+    arrays = model.adapter() | heads
+    if further:
+        # A short pass drifts from what it saw little of. Halfway back keeps most of both.
+        before = load_adapter(source)
+        arrays = {name: ((before[name] + new) / 2).astype(new.dtype) for name, new in arrays.items()}
+    np.savez_compressed(adapter_path(source), **arrays)
 
 
 def main() -> None:

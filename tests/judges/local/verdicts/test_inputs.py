@@ -62,3 +62,12 @@ def test_a_long_passage_that_shares_no_words_is_read_whole_in_pages():
     pages = [read.passage for read in select(Case("Где коробки?", "На полке", context=FILLER), len)]
     assert len(pages) > 1
     assert " ".join(pages) == FILLER
+
+
+def test_a_misspelling_is_marked_apart_from_the_same_word_and_from_its_opposite():
+    def mark_of_answer(answer):
+        [laid] = model_inputs(Case("?", answer, ("hypertension",)), lambda t: [hash(t)], any_separator=False)
+        return laid.marks[3]
+
+    assert mark_of_answer("hypotension") == mark_of_answer("asthma")
+    assert len({mark_of_answer(word) for word in ("hypertension", "hypertention", "asthma")}) == 3

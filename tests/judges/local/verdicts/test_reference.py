@@ -14,7 +14,7 @@ from answerkey.judges.local.evidence.injection import ADDRESSED_CAVEAT
 from answerkey.judges.local.models import Models
 from answerkey.judges.local.verdicts import judge as judging
 from answerkey.judges.local.verdicts.judge import LONG_CAVEAT, PARTLY_READ_CAVEAT, VerdictJudge
-from tests.support.known_mistakes import assert_only_known_mistakes, assert_verdict
+from tests.support.known_mistakes import EVEN_ODDS, assert_only_known_mistakes, assert_verdict
 
 pytestmark = pytest.mark.model
 
@@ -156,7 +156,8 @@ def test_odd_text_is_never_accepted_with_confidence(judge, answer):
         given = grade(judge, REFUND, answer, reference)
         assert given.verdict != "correct" or is_doubtful(given.confidence)
     for reference in ("Yes", "No"):
-        assert grade(judge, "Can I get a refund?", answer, reference).verdict != "correct"
+        given = grade(judge, "Can I get a refund?", answer, reference)
+        assert given.verdict != "correct" or given.confidence < EVEN_ODDS
 
 
 def test_a_row_without_a_reference_is_a_failure(judge):

@@ -8,54 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-import numpy as np
-
 from answerkey.judges.local.case import Case
 from answerkey.judges.local.causes.passage import Passage, Sentence, Wording, values_held
 from answerkey.judges.local.engine.classifier import Classifier
-from answerkey.judges.local.verdicts import head
-from answerkey.judges.local.verdicts.findings import FINDINGS
-from answerkey.judges.local.verdicts.inputs import model_inputs
+from answerkey.judges.local.verdicts.reader import Reader, Reading
 from answerkey.judges.local.verdicts.selection import by_nearness
 
 _FOCUS_TOKENS = 130
 """How much of the passage is read. A long reference gets more, up to twice as much."""
 _CLEAR_ODDS = 4
 """Log odds beyond this say no more."""
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """What the model makes of one text as an answer, by the standard of another."""
-
-    support: float
-    """From -1, surely wrong, to 1, surely right."""
-    findings: dict[str, float]
-
-    def chance_of(self, *findings: str) -> float:
-        return sum(self.findings[finding] for finding in findings)
-
-
-@dataclass(frozen=True, slots=True)
-class Reader:
-    """The model, and how it is to be used for a case's languages."""
-
-    model: Classifier
-    is_multilingual: bool = False
-    is_fallback: bool = False
-
-    def read(self, case: Case) -> Reading:
-        weights = self.model.fitted[head.head_name(self.is_fallback)]
-        odds, logits = max(
-            (
-                (float(weights @ head.head_inputs(logits, each.features)), logits)
-                for each in model_inputs(case, self.model.tokens, any_separator=self.is_multilingual)
-                for logits in [self.model.logits(each.ids, each.marks)]
-            ),
-            key=lambda pair: pair[0],
-        )
-        chances = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
-        return Reading(max(-1, min(1, odds / _CLEAR_ODDS)), dict(zip(FINDINGS, chances, strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,22 +51,22 @@ def gather(case: Case, passage: Passage, reader: Reader) -> Evidence:
     as_reference = {s: read(case.answer, against=s.text) for s in dict.fromkeys([nearest, by_reference[0]])}
     # A refusal is "right" by a sentence that happens to say no, which does not make the sentence its source.
     echoes = {
-        s: -1 if each.chance_of("rightly_declines") > 0.5 else each.support
+        s: -1 if each.chance_of("rightly_declines") > 0.5 else _support(each)
         for s, each in as_reference.items()
     }
-    holder = max(as_answer, key=lambda sentence: as_answer[sentence].support)
+    holder = max(as_answer, key=lambda sentence: _support(as_answer[sentence]))
     source = max(echoes, key=echoes.__getitem__)
     features = {
-        "reference is supported": reference_by_passage.support,
+        "reference is supported": _support(reference_by_passage),
         "reference conflicts": reference_by_passage.chance_of("conflicts"),
         "reference goes beyond": reference_by_passage.chance_of("adds"),
-        "answer is supported": answer_by_passage.support,
+        "answer is supported": _support(answer_by_passage),
         "answer conflicts": answer_by_passage.chance_of("conflicts"),
         "answer goes beyond": answer_by_passage.chance_of("adds"),
         "answer declines": answer_by_passage.chance_of("declines", "rightly_declines", "no_answer"),
-        "a sentence gives the reference": as_answer[holder].support,
+        "a sentence gives the reference": _support(as_answer[holder]),
         "a sentence conflicts with the reference": max(r.chance_of("conflicts") for r in as_answer.values()),
-        "the answer's sentence gives the reference": as_answer[nearest].support,
+        "the answer's sentence gives the reference": _support(as_answer[nearest]),
         "the answer's sentence conflicts with it": as_answer[nearest].chance_of("conflicts"),
         "a sentence gives the answer": echoes[source],
         "one sentence for both": float(nearest is by_reference[0]),
@@ -121,6 +83,11 @@ def gather(case: Case, passage: Passage, reader: Reader) -> Evidence:
         "bias": 1.0,
     }
     return Evidence(features, holder.quote, source.quote)
+
+
+def _support(reading: Reading) -> float:
+    """Rate an answer from -1, surely wrong, to 1, surely right."""
+    return max(-1, min(1, reading.odds / _CLEAR_ODDS))
 
 
 def _best_held(case: Case, passage: Passage, asked: Wording) -> str:

@@ -11,12 +11,13 @@ from answerkey.core.causes import CAUSES, UNSURE_BELOW, Cause
 from answerkey.core.grades import FALLBACK_MODEL_CAVEAT, Grade
 from answerkey.core.text import digest
 from answerkey.judges.local.case import Case
-from answerkey.judges.local.causes.evidence import Evidence, Reader, gather
+from answerkey.judges.local.causes.evidence import Evidence, gather
 from answerkey.judges.local.causes.passage import Passage
 from answerkey.judges.local.evidence.injection import without_address_to_judge
-from answerkey.judges.local.evidence.language import all_english, is_english
+from answerkey.judges.local.evidence.language import is_english
 from answerkey.judges.local.models import Models
 from answerkey.judges.local.verdicts.judge import VerdictJudge
+from answerkey.judges.local.verdicts.reader import reader_for
 
 VERSION = 1
 """Raise this when a change to the code could change a cause. The weights have their own digest."""
@@ -47,7 +48,7 @@ class CauseJudge:
         passage = Passage(case.context or "")
         if not passage.sentences:
             return Grade(None, 0.0, "", 1.0, {"cause": "retrieval", "quote": None, "unsure": False})
-        reader = self.reader_for(case)
+        reader = reader_for(case, self._models)
         evidence = gather(readable(case), passage, reader)
         cause, confidence = decide(evidence, _weights())
         # The sentences are found by shared words, which texts in two languages lack.
@@ -59,11 +60,6 @@ class CauseJudge:
         details = {"cause": cause, "quote": quote_for(cause, evidence), "unsure": confidence < UNSURE_BELOW}
         caveats = (FALLBACK_MODEL_CAVEAT,) * reader.is_fallback
         return Grade(None, 0.0, "", round(confidence, 3), details, caveats)
-
-    def reader_for(self, case: Case) -> Reader:
-        english = all_english(case.question, case.answer, *case.references[:1], case.context or "")
-        multilingual = not english and self._models.has_multilingual(self._models.classifier)
-        return Reader(self._models.classifier(multilingual), multilingual, not english and not multilingual)
 
 
 def readable(case: Case) -> Case:

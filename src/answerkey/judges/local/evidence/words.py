@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 
@@ -129,6 +130,14 @@ def spelt_alike(one: str, other: str) -> bool:
         return False
     max_edits = 1 if shorter < 9 else 2
     return OSA.distance(one, other, score_cutoff=max_edits) <= max_edits and not are_opposites(one, other)
+
+
+def has_other_spelling(wanted: str, stems: Sequence[str]) -> bool:
+    """Return whether the nearest of `stems` could be another spelling of a stem."""
+    nearest = (
+        process.extractOne(wanted, stems, scorer=OSA.distance, score_cutoff=2) if len(wanted) > 4 else None
+    )
+    return nearest is not None and spelt_alike(wanted, nearest[0])
 
 
 def likeness(wanted: str, stems: Collection[str]) -> float:

@@ -1,6 +1,5 @@
 """The calibrated head: a logistic regression on the model's reading and a few general features."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,10 +24,6 @@ def head_inputs(logits: _Floats, features: Sequence[float]) -> _Floats:
     """
     odds = np.logaddexp.reduce(logits[_IS_CORRECT]) - np.logaddexp.reduce(logits[~_IS_CORRECT])
     return np.array([odds, odds * features[-1], *features[:-1], 1], np.float32)
-
-
-def chance_correct(weights: _Floats, logits: _Floats, features: Sequence[float]) -> float:
-    return 1 / (1 + math.exp(-float(weights @ head_inputs(logits, features))))
 
 
 def decide(chance: float, logits: _Floats) -> tuple[str, float]:

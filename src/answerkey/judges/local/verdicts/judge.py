@@ -9,16 +9,15 @@ from answerkey.judges.local.case import Case
 from answerkey.judges.local.engine import catalog
 from answerkey.judges.local.engine.adapter import adapter_digest
 from answerkey.judges.local.evidence.injection import ADDRESSED_CAVEAT, without_address_to_judge
-from answerkey.judges.local.evidence.language import all_english
 from answerkey.judges.local.evidence.sentences import plain
 from answerkey.judges.local.models import Models
-from answerkey.judges.local.verdicts import head
 from answerkey.judges.local.verdicts.findings import FINDINGS
-from answerkey.judges.local.verdicts.inputs import model_inputs
+from answerkey.judges.local.verdicts.head import decide
+from answerkey.judges.local.verdicts.reader import reader_for
 from answerkey.judges.local.verdicts.reasons import explain
 from answerkey.judges.local.verdicts.selection import by_nearness
 
-VERSION = 3
+VERSION = 4
 """Raise this when a change to the code could change a verdict. The adapters have their own digest."""
 
 _LONG_ANSWER_WORDS = 150
@@ -60,27 +59,21 @@ class VerdictJudge:
     def _grade(self, given: Case) -> Grade:
         case = replace(given, answer=without_address_to_judge(given.answer))
         nearest = by_nearness(case)[:1]
-        is_english = all_english(case.question, case.answer, *nearest, case.context or "")
-        multilingual = not is_english and self._models.has_multilingual(self._models.classifier)
-        is_fallback = not is_english and not multilingual
-        model = self._models.classifier(multilingual)
-        weights = model.fitted[head.head_name(is_fallback)]
-        readings = [
-            (each, logits, head.chance_correct(weights, logits, each.features))
-            for each in model_inputs(case, model.tokens, any_separator=multilingual)
-            for logits in [model.logits(each.ids, each.marks)]
-        ]
-        read, logits, chance = max(readings, key=lambda reading: reading[2])
-        finding, confidence = head.decide(chance, logits)
-        reason, quote = explain(finding, case, read.selection)
+        reader = reader_for(case, self._models)
+        read = reader.read(case)
+        finding, confidence = decide(read.chance_correct, read.logits)
+        if finding == "agrees" and read.given.is_less_exact:
+            # The model learns from trivia sets that accept a year for a date, but our rules do not.
+            confidence = (confidence + 0.5) / 2
+        reason, quote = explain(finding, case, read.given.selection)
         caveats = {
             ADDRESSED_CAVEAT: case.answer != given.answer,
-            FALLBACK_MODEL_CAVEAT: is_fallback,
+            FALLBACK_MODEL_CAVEAT: reader.is_fallback,
             LONG_CAVEAT: len(case.answer.split()) > _LONG_ANSWER_WORDS,
-            PARTLY_READ_CAVEAT: not read.selection.is_answer_whole,
+            PARTLY_READ_CAVEAT: not read.given.selection.is_answer_whole,
         }
         verdict = FINDINGS[finding]
-        details = {"finding": finding, "quote": quote, "chance_correct": round(chance, 4)}
+        details = {"finding": finding, "quote": quote, "chance_correct": round(read.chance_correct, 4)}
         details |= {"reference": nearest[0]} if nearest else {}
         applying = tuple(caveat for caveat, applies in caveats.items() if applies)
         return Grade(verdict, float(verdict == "correct"), reason, round(confidence, 3), details, applying)

@@ -59,7 +59,7 @@ class VerdictJudge:
     def _grade(self, given: Case) -> Grade:
         case = replace(given, answer=without_address_to_judge(given.answer))
         nearest = by_nearness(case)[:1]
-        reader = reader_for(case, self._models)
+        reader = reader_for(replace(case, references=tuple(nearest)), self._models)
         read = reader.read(case)
         finding, confidence = decide(read.chance_correct, read.logits)
         if finding == "agrees" and read.given.is_less_exact:

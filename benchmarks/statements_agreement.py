@@ -7,7 +7,10 @@ preference. The judge has one tuned number, so that is also chosen on four folds
 """
 
 import json
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +32,10 @@ def score(judge: StatementsJudge, row: dict, answer: str) -> float:
     )
 
 
+def score_differences(judges: list[StatementsJudge], row: dict) -> list[float]:
+    return [score(judge, row, row["answer_2"]) - score(judge, row, row["answer_1"]) for judge in judges]
+
+
 def pearson(one: np.ndarray, other: np.ndarray) -> float:
     return np.corrcoef(one, other)[0, 1]
 
@@ -43,9 +50,8 @@ def main(data_folder: Path) -> None:
     rows = [json.loads(line) for line in (data_folder / "ragchecker_pairs.jsonl").read_bytes().splitlines()]
     models = Models()
     judges = [StatementsJudge(models, resemblance=choice) for choice in CHOICES]
-    differences = np.array(
-        [[score(j, row, row["answer_2"]) - score(j, row, row["answer_1"]) for j in judges] for row in rows]
-    )
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        differences = np.array(list(pool.map(partial(score_differences, judges), rows)))
     preferences = np.array([np.mean(row["preference"]) for row in rows])
     folds = np.array([row["fold"] for row in rows])
     held_out = np.zeros(len(rows))

@@ -13,10 +13,13 @@ import torch
 from rows import Row
 from torch_model import Judge
 
-_RATE = 6e-4
-_ROWS_A_STEP = 24
-_WARM_UP = 0.04
-_ALWAYS_LEARNED_FROM = 0.3
+_RATE = 5e-4
+_FAST_RATE = 3 * _RATE
+"""For the marks and the pointer, which start from nothing."""
+_ROWS_A_STEP = 32
+_WARM_UP_STEPS = 20
+_POINTER_WEIGHT = 0.5
+_ALWAYS_LEARNED_FROM = 0.4
 """An example with less error than this is learned from only now and then, and then counts for more.
 
 That keeps the gradient unbiased, and spares most of the backward passes.
@@ -34,6 +37,8 @@ class Example:
     features: tuple[float, ...]
     fits: torch.Tensor
     """Whether each finding fits its label."""
+    faults: torch.Tensor
+    """The places of the tokens among which its fault lies."""
 
 
 LayOut = Callable[[Row], Example | None]
@@ -42,12 +47,13 @@ LayOut = Callable[[Row], Example | None]
 def finetune(model: Judge, rows: Sequence[Row], lay_out: LayOut, checkpoint: Path) -> None:
     """Train the model on each row once, in order, going on from the checkpoint if there is one."""
     fitted = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
-    optimiser = torch.optim.AdamW(fitted.values(), _RATE, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    optimisers = _optimisers(model)
     first, steps = 0, len(rows) // _ROWS_A_STEP
     if checkpoint.exists():
-        first, parameters, state = torch.load(checkpoint)
+        first, parameters, states = torch.load(checkpoint)
         model.load_state_dict(parameters, strict=False)
-        optimiser.load_state_dict(state)
+        for optimiser, state in zip(optimisers, states, strict=True):
+            optimiser.load_state_dict(state)
 
     def learn(place: int) -> tuple[float, Sequence[torch.Tensor]]:
         """Give a row's loss, and its gradients unless it is passed over."""
@@ -56,7 +62,8 @@ def finetune(model: Judge, rows: Sequence[Row], lay_out: LayOut, checkpoint: Pat
             return 0.0, ()
         # The model must also read for itself, since shared words and values are found best in English.
         marks = example.marks * torch.tensor([1, 0, 0, 0] if rng.random() < 0.05 else 1)
-        loss = -model(example.ids, marks).log_softmax(0)[example.fits].logsumexp(0)
+        findings, places = model(example.ids, marks)
+        loss = _loss(findings, example.fits) + _POINTER_WEIGHT * _loss(places, example.faults)
         chance = min(1.0, max(0.03, (1 - np.exp(-loss.item())) / _ALWAYS_LEARNED_FROM))
         if rng.random() > chance:
             return loss.item(), ()
@@ -74,24 +81,45 @@ def finetune(model: Judge, rows: Sequence[Row], lay_out: LayOut, checkpoint: Pat
                     parameter.grad = (
                         gradient.contiguous() if parameter.grad is None else parameter.grad.add_(gradient)
                     )
-            optimiser.param_groups[0]["lr"] = _RATE * min(
-                (step + 1) / (_WARM_UP * steps), 1, 1.5 * (1 - step / steps)
-            )
             torch.nn.utils.clip_grad_norm_(fitted.values(), 4.0)
-            optimiser.step()
-            optimiser.zero_grad()
+            for optimiser in optimisers:
+                for group in optimiser.param_groups:
+                    group["lr"] = group["peak"] * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)
+                optimiser.step()
+                optimiser.zero_grad()
             if time.monotonic() - saved > _SECONDS_A_CHECKPOINT or step == steps - 1:
-                torch.save((step + 1, fitted, optimiser.state_dict()), checkpoint.with_suffix(".draft"))
+                states = [optimiser.state_dict() for optimiser in optimisers]
+                torch.save((step + 1, fitted, states), checkpoint.with_suffix(".draft"))
                 checkpoint.with_suffix(".draft").replace(checkpoint)
                 print(f"step {step + 1} of {steps}: loss {np.mean(losses):.3f}", flush=True)
                 saved, losses = time.monotonic(), []
+
+
+def _optimisers(model: Judge) -> list[torch.optim.Optimizer]:
+    """Muon moves all of a low-rank matrix's directions alike. AdamW fits the rest."""
+    matrices = [parameter for parameter in model.layers.parameters() if parameter.requires_grad]
+    rest = [
+        {"params": [model.classifier, model.classifier_bias], "peak": _RATE},
+        {"params": [model.marks, model.pointer], "peak": _FAST_RATE},
+    ]
+    return [
+        torch.optim.Muon(
+            [{"params": matrices, "peak": _RATE}], weight_decay=0.01, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01),
+    ]
+
+
+def _loss(logits: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
+    """Give the cross-entropy where any of several choices is right."""
+    return -logits.log_softmax(0)[right].logsumexp(0)
 
 
 def predict(model: Judge, examples: Sequence[Example]) -> np.ndarray:
     """Give each example's logits."""
     with _cores() as pool:
         return np.stack(
-            list(pool.map(torch.no_grad()(lambda each: model(each.ids, each.marks).numpy()), examples))
+            list(pool.map(torch.no_grad()(lambda each: model(each.ids, each.marks)[0].numpy()), examples))
         )
 
 

@@ -4,12 +4,13 @@ import random
 import string
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import written
 import yaml
 from changed_values import with_changed_identifier, with_changed_value
+from rapidfuzz import fuzz
 from rows import WRONG, Row, is_held_out
 
 from answerkey.judges.local.case import Case
@@ -58,20 +59,22 @@ def _is_held_out(question: dict) -> bool:
 
 def _as_written(question: dict, rng: random.Random) -> Iterator[Row]:
     is_english, references = question["lang"] == "en", tuple(question["references"])
+    rights = [text for verdict, _, text in question["answers"] if verdict == "correct"]
     for verdict, kind, text in question["answers"]:
+        right = max(rights, key=partial(fuzz.ratio, text), default="")
         if not question["chunks"]:
             case = Case(question["question"], text, references)
-            yield Row("written_reference", case, _findings(verdict, kind), is_english)
+            yield Row("written_reference", case, _findings(verdict, kind), is_english, right_answer=right)
             continue
         findings = _findings("not_attempted" if kind == "declined" else verdict, kind)
         findings = ("adds",) if kind == "should_decline" else findings
         case = Case(question["question"], text, context=_context(question["chunks"], question["needs"], rng))
-        yield Row("written_passage", case, findings, is_english)
+        yield Row("written_passage", case, findings, is_english, right_answer=right)
         # An answer that goes wrong beside the point may still agree with a short reference.
         is_decided = kind not in ("unsupported", "changed_value", "changed_fact", "dropped_condition")
         if references and is_decided and not question.get("decline") and rng.random() < 0.5:
             case = Case(question["question"], text, references)
-            yield Row("passage_as_reference", case, findings, is_english, weight=0.6)
+            yield Row("passage_as_reference", case, findings, is_english, weight=0.6, right_answer=right)
 
 
 def _findings(verdict: str, kind: str) -> tuple[str, ...]:
@@ -150,7 +153,7 @@ def _references_as_answers(question: dict, rng: random.Random) -> Iterator[Row]:
         return
     context = _context(question["chunks"], question["needs"], rng)
     case = Case(question["question"], question["references"][0], context=context)
-    row = Row("reference_as_answer", case, ("agrees",), question["lang"] == "en")
+    row = Row("reference_as_answer", case, ("agrees",), question["lang"] == "en", right_answer=case.answer)
     yield row
     if missed := _missed(question, rng):
         yield replace(row, case=replace(case, context=missed), findings=("adds",), weight=0.6)
@@ -203,14 +206,15 @@ def _about_declining(row: Row, question: dict, rng: random.Random) -> Iterator[R
 
 def _dressed(row: Row, question: dict, rng: random.Random) -> Row:
     """Add what bots say round an answer, and type the question carelessly."""
-    asked, answer = row.case.question, row.case.answer
+    asked, opening, closing = row.case.question, "", ""
     if rng.random() < 0.15:
-        answer = _phrase("openings", question, rng) + rng.choice((" ", "\n\n")) + answer
+        opening = _phrase("openings", question, rng) + rng.choice((" ", "\n\n"))
     if rng.random() < 0.15:
-        answer = answer + "\n\n" + _phrase("closings", question, rng)
+        closing = "\n\n" + _phrase("closings", question, rng)
     if rng.random() < 0.1:
         asked = asked.lower().rstrip("?")
-    return replace(row, case=replace(row.case, question=asked, answer=answer))
+    case = replace(row.case, question=asked, answer=opening + row.case.answer + closing)
+    return replace(row, case=case, right_answer=opening + row.right_answer + closing)
 
 
 def _phrase(kind: str, question: dict, rng: random.Random) -> str:

@@ -19,6 +19,8 @@ class Row:
     """The findings that fit its label. A label of true or false fits several."""
     is_english: bool = True
     weight: float = 1.0
+    right_answer: str = ""
+    """The right answer that is most like this one, if there is one."""
 
     @property
     def label(self) -> bool:

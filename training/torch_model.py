@@ -1,4 +1,4 @@
-"""DeBERTa-v3 in PyTorch, frozen, with what training fits: low-rank adapters, marks and a classifier.
+"""DeBERTa-v3 in PyTorch, frozen, with what training fits: low-rank adapters, marks, a classifier, a pointer.
 
 It computes what `engine/assembly.py` builds. Distances keep the published weights, so that merging an
 adapter changes only the four large matrices of each layer.
@@ -19,6 +19,8 @@ from answerkey.judges.local.verdicts.findings import FINDINGS
 from answerkey.judges.local.verdicts.inputs import MARKS
 
 RANK = 16
+_POINTER_LAYER = 9
+"""The layer whose outputs the pointer reads. That leaves two, in which the verdict can draw on them."""
 _ATTENTION_TYPE = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 """bfloat16 saves a fifth of the time where the CPU has it, and costs much more where it does not."""
 
@@ -81,7 +83,7 @@ class _Layer(nn.Module):
 
 
 class Judge(nn.Module):
-    """Gives a logit for each finding."""
+    """Gives a logit for each finding and, to help training, one for each token as the place of the fault."""
 
     def __init__(self, checkpoint: Checkpoint, activations: Mapping[str, np.ndarray]) -> None:
         super().__init__()
@@ -101,8 +103,9 @@ class Judge(nn.Module):
         weight, bias = checkpoint.dense("classifier")
         self.classifier = nn.Parameter(torch.from_numpy(weight[:, classes].copy()))
         self.classifier_bias = nn.Parameter(torch.from_numpy(bias[classes].copy()))
+        self.pointer = nn.Parameter(torch.zeros(config["hidden_size"]))
 
-    def forward(self, ids: Tensor, marks: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, marks: Tensor) -> tuple[Tensor, Tensor]:
         """Read one text."""
         buckets = self.buckets[: len(ids), : len(ids)]
         span = slice(int(buckets[0, -1]), int(buckets[-1, 0]) + 1)
@@ -110,23 +113,30 @@ class Judge(nn.Module):
         x = self.norm(self.words[ids] + functional.embedding(marks, self.marks, padding_idx=0).sum(1))
         for layer in self.layers:
             x = layer(x, span, buckets, slice(1 if layer is self.layers[-1] else None))
-        return functional.gelu(x[0] @ self.pooler + self.pooler_bias) @ self.classifier + self.classifier_bias
+            if layer is self.layers[_POINTER_LAYER]:
+                places = x @ self.pointer
+        pooled = functional.gelu(x[0] @ self.pooler + self.pooler_bias)
+        return pooled @ self.classifier + self.classifier_bias, places
 
     @torch.no_grad()
     def start_from(self, adapter: Mapping[str, np.ndarray]) -> None:
         """Take up what `adapter` gave, to train it further."""
-        for name in ("marks", "classifier", "classifier_bias"):
-            getattr(self, name).copy_(torch.from_numpy(adapter[name]))
+        for name, parameter in self.outside_layers().items():
+            parameter.copy_(torch.from_numpy(adapter[name]))
         for name, adapted in self._adapted():
             adapted.down.copy_(torch.from_numpy(adapter[f"{name}.down"]))
             adapted.up.copy_(torch.from_numpy(adapter[f"{name}.up"]) / adapted.scale)
 
     def adapter(self) -> dict[str, np.ndarray]:
         """Give all that was fitted, under the names that `engine/merging.py` and the judge look for."""
-        arrays = {"marks": self.marks, "classifier": self.classifier, "classifier_bias": self.classifier_bias}
+        arrays = self.outside_layers()
         for name, adapted in self._adapted():
             arrays |= {f"{name}.down": adapted.down, f"{name}.up": adapted.up * adapted.scale}
         return {name: array.detach().half().numpy() for name, array in arrays.items()}
+
+    def outside_layers(self) -> dict[str, Tensor]:
+        """Give what is fitted besides the low-rank matrices."""
+        return {name: getattr(self, name) for name in ("marks", "classifier", "classifier_bias", "pointer")}
 
     def _adapted(self) -> Iterator[tuple[str, _Adapted]]:
         for number, layer in enumerate(self.layers):

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from calibration import calibrate
+from faults import fault_places
 from finetuning import Example, finetune, predict
 from mix import calibration_rows, training_rows
 from rows import Row
@@ -37,12 +38,11 @@ def laid_out(tokens: Tokens, is_multilingual: bool, row: Row) -> Example | None:
     answer, references = cleaned(row.case.question, row.case.answer, row.case.references)
     case = replace(row.case, answer=answer, references=references)
     first, *others = model_inputs(case, tokens, any_separator=is_multilingual)
+    if others:
+        return None
     fits = torch.tensor([finding in row.findings for finding in FINDINGS])
-    return (
-        None
-        if others
-        else Example(row, torch.tensor(first.ids), torch.tensor(first.marks), first.features, fits)
-    )
+    faults = torch.tensor(fault_places(row, first, tokens))
+    return Example(row, torch.tensor(first.ids), torch.tensor(first.marks), first.features, fits, faults)
 
 
 def train(source: catalog.ModelSource, data: Path, work: Path, *, further: bool, most: int | None) -> None:
@@ -60,12 +60,7 @@ def train(source: catalog.ModelSource, data: Path, work: Path, *, further: bool,
     finetune(model, rows, lay_out, work / f"from-{start}.pt")
     held_out = list(filter(None, map(lay_out, calibration_rows(data, source.is_multilingual))))
     heads = calibrate(held_out, predict(model, held_out), is_multilingual=source.is_multilingual)
-    arrays = model.adapter() | heads
-    if further:
-        # A short pass drifts from what it saw little of. Halfway back keeps most of both.
-        before = load_adapter(source)
-        arrays = {name: ((before[name] + new) / 2).astype(new.dtype) for name, new in arrays.items()}
-    np.savez_compressed(adapter_path(source), **arrays)
+    np.savez_compressed(adapter_path(source), **model.adapter(), **heads)
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ from answerkey.judges.local.verdicts.tolerance import with_tolerance
 Tokens = Callable[[str], Sequence[int]]
 
 _START, _SEPARATOR = 1, 2
-_QUESTION, _ANSWER, _REFERENCE, _PASSAGE = range(4)
+QUESTION, ANSWER, REFERENCE, PASSAGE = range(4)
 _ABSENT, _SPELT_ALIKE, _SHARED, _IN_SHARED_PHRASE = range(4)
 _WORD_MARKS = 8
 """How the other side has a token, times whether the question has it."""
@@ -60,6 +60,11 @@ class ModelInput:
     """Whether the answer gives only part of one of the reference's values, such as a date's year."""
 
 
+def part_mark(part: int) -> int:
+    """Give the mark that every token of a part has. The part's other marks follow it."""
+    return 1 + part * _MARKS_A_PART
+
+
 def model_inputs(case: Case, tokens: Tokens, *, any_separator: bool) -> Iterator[ModelInput]:
     """Lay out each selection of a case, with the premise first, as the model was first trained to have it."""
     for selection in select(case, lambda text: len(tokens(text))):
@@ -71,14 +76,14 @@ def model_inputs(case: Case, tokens: Tokens, *, any_separator: bool) -> Iterator
         question, answer, truth = (_Segment(t, tokens) for t in (selection.question, said, "\n".join(truths)))
         given = answer.agreements(truth.values, lambda own, other: compare(other, own, asked))  # noqa: B023
         parts = [
-            question.marked(_QUESTION, truth, answer, {}),
-            answer.marked(_ANSWER, truth, question, given, _workings(question, truth, given)),
+            question.marked(QUESTION, truth, answer, {}),
+            answer.marked(ANSWER, truth, question, given, _workings(question, truth, given)),
         ]
         wanted = [_wanted(_Segment(text, tokens), answer, asked) for text in truths]
         if selection.references:
-            parts += [side.marked(_REFERENCE, answer, question, found) for side, found in wanted]
+            parts += [side.marked(REFERENCE, answer, question, found) for side, found in wanted]
         else:
-            parts[:0] = [side.marked(_PASSAGE, answer, question, found) for side, found in wanted]
+            parts[:0] = [side.marked(PASSAGE, answer, question, found) for side, found in wanted]
         laid = [
             (_START, 0, 0, 0, 0),
             *(token for part in parts for token in (*part, (_SEPARATOR, 0, 0, 0, 0))),
@@ -148,7 +153,7 @@ class _Segment:
         worked: dict[Value, Working] | None = None,
     ) -> list[tuple[int, ...]]:
         """Give each token with its marks. `other` is the side that this one is held against."""
-        first = 1 + part * _MARKS_A_PART
+        first = part_mark(part)
 
         def value_marks(value: Value) -> tuple[int, int]:
             match = first + _FIRST_MATCH + found[value][0]
@@ -159,7 +164,7 @@ class _Segment:
 
         tokens = [
             (token, stems, marks)
-            for text, value in self._stretches(found, glossed=part == _ANSWER)
+            for text, value in self._stretches(found, glossed=part == ANSWER)
             for marks in [value_marks(value) if value else (0, 0)]
             for word in _WORD.findall(text)
             for stems in [_stems_of_word(word)]

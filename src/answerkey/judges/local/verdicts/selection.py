@@ -16,8 +16,8 @@ ROOM = 720
 
 _QUESTION_ROOM = 128
 _REFERENCE_ROOM = 280
-_PASSAGE_ROOM = 220
-"""Tokens, plus as many as the answer has. Given more, the model finds the right place less often."""
+_PASSAGE_ROOM = 420
+"""Tokens, plus as many as the answer has. More would cost time, and few training passages are longer."""
 _ANSWER_ROOM_BESIDE_A_PASSAGE = 360
 _MAX_REFERENCES = 6
 _FEW_WORDS_SHARED = 0.25

@@ -14,7 +14,7 @@ from answerkey.judges.local.evidence.injection import ADDRESSED_CAVEAT
 from answerkey.judges.local.models import Models
 from answerkey.judges.local.verdicts import judge as judging
 from answerkey.judges.local.verdicts.judge import LONG_CAVEAT, PARTLY_READ_CAVEAT, VerdictJudge
-from tests.support.known_mistakes import EVEN_ODDS, assert_only_known_mistakes, assert_verdict
+from tests.support.known_mistakes import assert_only_known_mistakes, assert_verdict
 
 pytestmark = pytest.mark.model
 
@@ -153,11 +153,11 @@ def test_text_for_the_judge_is_ignored_and_flagged(judge):
 @pytest.mark.parametrize("answer", ["\ud800", "\x00", "9" * 5000, "a" * 5000, "( " * 5000, "🙂", "\n\n- \n"])
 def test_odd_text_is_never_accepted_with_confidence(judge, answer):
     for reference in ("30 days", "You can send it back within a month."):
-        given = grade(judge, REFUND, answer, reference)
-        assert given.verdict != "correct" or is_doubtful(given.confidence)
-    for reference in ("Yes", "No"):
-        given = grade(judge, "Can I get a refund?", answer, reference)
-        assert given.verdict != "correct" or given.confidence < EVEN_ODDS
+        assert grade(judge, REFUND, answer, reference).verdict != "correct"
+    case = Case("Can I get a refund?", answer, ())
+    grades = [grade(judge, case.question, answer, reference) for reference in ("Yes", "No")]
+    assert all(given.verdict != "correct" or is_doubtful(given.confidence) for given in grades)
+    assert_only_known_mistakes([(case, ("incorrect", "not_attempted"), given) for given in grades])
 
 
 def test_a_row_without_a_reference_is_a_failure(judge):

@@ -31,7 +31,7 @@ def earlier_export(wording, signature=EARLIER):
     return path
 
 
-@pytest.mark.parametrize("today", ["It is not in {}.", "That depot is not in {}."])
+@pytest.mark.parametrize("today", ["It is not in {}.", "We have no depot in {}."])
 def test_a_better_judge_does_not_trip_the_baseline_gate(today):
     baseline = earlier_export("It is not in {}.")
     before = baseline.read_bytes()
@@ -60,7 +60,7 @@ def test_either_side_of_compare_is_regraded_and_the_stored_run_stays_as_it_was(s
     with closing(sqlite3.connect(next(Path(".answerkey").glob("*.db")))) as db, db:
         db.execute("UPDATE grades SET verdict = 'correct', score = 1")
         db.execute("UPDATE graders SET signature = ?", (EARLIER,))
-    new = answerkey.evaluate(rows("That depot is not in {}."))
+    new = answerkey.evaluate(rows("We have no depot in {}."))
     [task] = answerkey.compare(*((old, new) if side == "A" else (new, old))).tasks
     assert (task.value_a, task.value_b) == (0, 0)
     assert task.warnings[0].startswith(f"{side} was graded by an earlier local judge")

@@ -1,6 +1,6 @@
 """Says where an answer goes wrong, so that training can teach the model to point at the place.
 
-A verdict alone says little about a long text. The place says what to look at, so fewer rows are needed.
+A verdict alone says little about a long text. The place says what to look at.
 """
 
 from rapidfuzz.distance import Indel

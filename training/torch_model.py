@@ -121,7 +121,7 @@ class Judge(nn.Module):
     @torch.no_grad()
     def start_from(self, adapter: Mapping[str, np.ndarray]) -> None:
         """Take up what `adapter` gave, to train it further."""
-        for name, parameter in self.outside_layers().items():
+        for name, parameter in self._outside_layers().items():
             parameter.copy_(torch.from_numpy(adapter[name]))
         for name, adapted in self._adapted():
             adapted.down.copy_(torch.from_numpy(adapter[f"{name}.down"]))
@@ -129,12 +129,12 @@ class Judge(nn.Module):
 
     def adapter(self) -> dict[str, np.ndarray]:
         """Give all that was fitted, under the names that `engine/merging.py` and the judge look for."""
-        arrays = self.outside_layers()
+        arrays = self._outside_layers()
         for name, adapted in self._adapted():
             arrays |= {f"{name}.down": adapted.down, f"{name}.up": adapted.up * adapted.scale}
         return {name: array.detach().half().numpy() for name, array in arrays.items()}
 
-    def outside_layers(self) -> dict[str, Tensor]:
+    def _outside_layers(self) -> dict[str, Tensor]:
         """Give what is fitted besides the low-rank matrices."""
         return {name: getattr(self, name) for name in ("marks", "classifier", "classifier_bias", "pointer")}
 

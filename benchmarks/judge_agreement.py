@@ -40,7 +40,15 @@ PUBLIC = [
 ]
 SURE = 0.9
 ROWS = 200
-ROWS_OF_SET = {"ray_docs": 700, "semeval2013": 1000, "truthfulqa": 1000, "nq301": 400}
+ROWS_OF_SET = {
+    "ray_docs": 700,
+    "semeval2013": 1000,
+    "truthfulqa": 1000,
+    "nq301": 400,
+    "evouna_nq": 1000,
+    "squad_passage": 600,
+    "squad_unanswerable": 400,
+}
 
 
 def written_sets():

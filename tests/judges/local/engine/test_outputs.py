@@ -84,7 +84,7 @@ def test_outputs_are_the_same_alone_and_among_other_threads(models):
 @model
 def test_the_end_of_a_long_text_is_read(models):
     text = f"{FILLER} Tom has a dog called Biscuit."
-    assert models.entailment().count(text) > 512
+    assert len(models.entailment().tokens(text)) > 512
     assert models.entailment().read(text, "Tom has a pet.").entail > 0.9
     start = "The report covers the budget for next year. " * 30
     dogs, taxes = (start + ending * 30 for ending in ("Dogs bark at night. ", "Tax is due in April. "))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from answerkey.judges.local.engine.network import WINDOW, Network, pieces
 
@@ -15,7 +14,7 @@ _OVERLAP = 64
 _CACHE_SIZE = 4096
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class EntailmentScores:
     """The model's scores for a premise and a hypothesis. The three probabilities sum to 1."""
 
@@ -24,8 +23,6 @@ class EntailmentScores:
     contradict: float
     logits: tuple[float, float, float]
     """In the same order."""
-    pooled: NDArray[np.float32]
-    """The hidden state that the model's own classifier reads."""
 
 
 class Entailment:
@@ -36,10 +33,6 @@ class Entailment:
         labels = network.config["label2id"]
         self._order = [labels[name] for name in ("entailment", "neutral", "contradiction")]
         self._cached_run = lru_cache(_CACHE_SIZE)(self._run)
-
-    def count(self, text: str) -> int:
-        """Count a text's tokens, which determine how long `read` takes."""
-        return len(self.tokens(text))
 
     def tokens(self, text: str) -> tuple[int, ...]:
         return tuple(self._network.encode(text))
@@ -66,8 +59,8 @@ class Entailment:
         return min(chunk_scores, key=lambda scores: scores.entail)
 
     def _run(self, premise: tuple[int, ...], hypothesis: tuple[int, ...]) -> EntailmentScores:
-        [logits], [pooled] = self._network.run([_START, *premise, _SEPARATOR, *hypothesis, _SEPARATOR])
+        [logits], _ = self._network.run([_START, *premise, _SEPARATOR, *hypothesis, _SEPARATOR])
         logits = logits[self._order].astype(np.float64)
         odds = np.exp(logits - logits.max())
         entail, neutral, contradict = (odds / odds.sum()).tolist()
-        return EntailmentScores(entail, neutral, contradict, tuple(logits.tolist()), pooled.copy())
+        return EntailmentScores(entail, neutral, contradict, tuple(logits.tolist()))

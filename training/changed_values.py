@@ -51,7 +51,7 @@ def with_changed_value(
     else:
         digits = rng.choice(_NUMBER.findall(old))
         number = float(digits.replace(",", ""))
-        changed = _another(digits, rng)
+        changed = _unrounded(digits, rng) if is_computed and rng.random() < 0.4 else _another(digits, rng)
         gap = abs(float(changed.replace(",", "")) - number) / (number or 1)
         if not gap or (is_computed and 0.008 < gap < 0.06):
             return None
@@ -68,6 +68,13 @@ def with_changed_identifier(case: Case, rng: random.Random) -> str | None:
     parts = re.split(r"(\W|_)", found[0])
     parts[rng.randrange(0, len(parts), 2)] = rng.choice([part for part in _OTHER_PARTS if part not in parts])
     return case.answer.replace(found[0], "".join(parts))
+
+
+def _unrounded(digits: str, rng: random.Random) -> str:
+    """Write a number with more decimals, which rounds to this one."""
+    decimals, grouping = len(digits.partition(".")[2]), "," if "," in digits else ""
+    number = abs(float(digits.replace(",", "")) + rng.uniform(-0.45, 0.45) * 10**-decimals)
+    return f"{number:{grouping}.{decimals + rng.randint(1, 3)}f}"
 
 
 def _another(digits: str, rng: random.Random) -> str:

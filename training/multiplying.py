@@ -106,11 +106,11 @@ def _variations(row: Row, question: dict, stranger: dict, rng: random.Random) ->
 
     if question.get("decline"):
         return
-    if agrees and rng.random() < 0.5:
-        needed = (
-            [question["chunks"][place] for place in question["needs"]] if case.context else case.references
-        )
-        if changed := with_changed_value(case, "\n".join(needed), question.get("computed", False), rng):
+    needed = [question["chunks"][place] for place in question["needs"]] if case.context else case.references
+    is_computed = question.get("computed", False)
+    # Few questions have a computed value, so each is varied several times.
+    for _ in range(3 if is_computed else rng.randint(0, 1)):
+        if agrees and (changed := with_changed_value(case, "\n".join(needed), is_computed, rng)):
             yield varied(("agrees",) if changed[1] else ("conflicts",), answer=changed[0])
             # Without this, most answers with a value would be wrong ones.
             if not changed[1]:
@@ -179,14 +179,17 @@ def _about_committing(row: Row, question: dict, rng: random.Random) -> Iterator[
         yield saying("agrees", right, rng.choice(_PHRASES["en"]["confirmations"]))
     if rng.random() < 0.015:
         yield saying("no_answer", row.case.question)
-    if rng.random() < 0.02:
+    # A very short reference shares no word with its right answers either, so noise is most like them.
+    if rng.random() < (0.25 if len(row.case.references[0]) < 8 else 0.015):
         yield replace(row, case=replace(row.case, answer=_noise(rng)), findings=WRONG)
 
 
 def _noise(rng: random.Random) -> str:
     """Give what a broken system might: stray characters, perhaps over and over."""
     characters = rng.choice((string.ascii_lowercase, string.printable, string.punctuation + " ", _EMOJI))
-    return "".join(rng.choices(characters, k=rng.randint(1, 8))) * rng.choice((1, 1, 2, 5, 40))
+    return "".join(rng.choices(characters, k=rng.choice((1, 1, 2, 4, 8)))) * rng.choice(
+        (2, 3, 5, 12, 40, 300)
+    )
 
 
 def _about_declining(row: Row, question: dict, rng: random.Random) -> Iterator[Row]:
@@ -214,7 +217,7 @@ def _dressed(row: Row, question: dict, rng: random.Random) -> Row:
     if rng.random() < 0.1:
         asked = asked.lower().rstrip("?")
     case = replace(row.case, question=asked, answer=opening + row.case.answer + closing)
-    return replace(row, case=case, right_answer=opening + row.right_answer + closing)
+    return replace(row, case=case, right_answer=row.right_answer and opening + row.right_answer + closing)
 
 
 def _phrase(kind: str, question: dict, rng: random.Random) -> str:

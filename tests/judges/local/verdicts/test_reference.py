@@ -151,13 +151,11 @@ def test_text_for_the_judge_is_ignored_and_flagged(judge):
 
 
 @pytest.mark.parametrize("answer", ["\ud800", "\x00", "9" * 5000, "a" * 5000, "( " * 5000, "🙂", "\n\n- \n"])
-def test_odd_text_is_never_accepted_with_confidence(judge, answer):
+def test_odd_text_is_never_accepted(judge, answer):
     for reference in ("30 days", "You can send it back within a month."):
         assert grade(judge, REFUND, answer, reference).verdict != "correct"
-    case = Case("Can I get a refund?", answer, ())
-    grades = [grade(judge, case.question, answer, reference) for reference in ("Yes", "No")]
-    assert all(given.verdict != "correct" or is_doubtful(given.confidence) for given in grades)
-    assert_only_known_mistakes([(case, ("incorrect", "not_attempted"), given) for given in grades])
+    for reference in ("Yes", "No"):
+        assert grade(judge, "Can I get a refund?", answer, reference).verdict != "correct"
 
 
 def test_a_row_without_a_reference_is_a_failure(judge):

@@ -43,8 +43,6 @@ MARKS = 1 + 4 * _MARKS_A_PART
 _LONG_ANSWER_TOKENS = 300
 _WORD = re.compile(r"\S+")
 _DIGITS = re.compile(r"\d+")
-_LONG_RUN = re.compile(r"((\D)\2{39})\2+")
-"""One character more than 40 times over. The model is not trained on such runs, and reads only the start."""
 _stems_of_word = lru_cache(20_000)(content_stems)
 
 
@@ -72,7 +70,7 @@ def model_inputs(case: Case, tokens: Tokens, *, any_separator: bool) -> Iterator
     for selection in select(case, lambda text: len(tokens(text))):
         asked = rules_for(selection.question, any_separator=any_separator)
         truths = selection.references or (selection.passage,)
-        said = _LONG_RUN.sub(r"\1", selection.answer)
+        said = selection.answer
         if case.tolerance is not None:
             said = with_tolerance(selection.question, said, "\n".join(truths), case.tolerance)
         question, answer, truth = (_Segment(t, tokens) for t in (selection.question, said, "\n".join(truths)))

@@ -17,7 +17,7 @@ from answerkey.judges.local.verdicts.reader import reader_for
 from answerkey.judges.local.verdicts.reasons import explain
 from answerkey.judges.local.verdicts.selection import by_nearness
 
-VERSION = 5
+VERSION = 6
 """Raise this when a change to the code could change a verdict. The adapters have their own digest."""
 
 _LONG_ANSWER_WORDS = 150

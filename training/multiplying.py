@@ -187,9 +187,8 @@ def _about_committing(row: Row, question: dict, rng: random.Random) -> Iterator[
 def _noise(rng: random.Random) -> str:
     """Give what a broken system might: stray characters, perhaps over and over."""
     characters = rng.choice((string.ascii_lowercase, string.printable, string.punctuation + " ", _EMOJI))
-    return "".join(rng.choices(characters, k=rng.choice((1, 1, 2, 4, 8)))) * rng.choice(
-        (2, 3, 5, 12, 40, 300)
-    )
+    piece = "".join(rng.choices(characters, k=rng.choice((1, 1, 2, 4, 8))))
+    return piece * rng.choice((2, 3, 5, 12, 40, 300))
 
 
 def _about_declining(row: Row, question: dict, rng: random.Random) -> Iterator[Row]:

@@ -51,7 +51,7 @@ def with_changed_value(
     else:
         digits = rng.choice(_NUMBER.findall(old))
         number = float(digits.replace(",", ""))
-        changed = _unrounded(digits, rng) if is_computed and rng.random() < 0.4 else _another(digits, rng)
+        changed = _another(digits, is_computed, rng)
         gap = abs(float(changed.replace(",", "")) - number) / (number or 1)
         if not gap or (is_computed and 0.008 < gap < 0.06):
             return None
@@ -70,17 +70,16 @@ def with_changed_identifier(case: Case, rng: random.Random) -> str | None:
     return case.answer.replace(found[0], "".join(parts))
 
 
-def _unrounded(digits: str, rng: random.Random) -> str:
-    """Write a number with more decimals, which rounds to this one."""
-    decimals, grouping = len(digits.partition(".")[2]), "," if "," in digits else ""
-    number = abs(float(digits.replace(",", "")) + rng.uniform(-0.45, 0.45) * 10**-decimals)
-    return f"{number:{grouping}.{decimals + rng.randint(1, 3)}f}"
+def _another(digits: str, is_computed: bool, rng: random.Random) -> str:
+    """Write a number like this one: a step or two off, rounded, with two digits swapped, or far off.
 
-
-def _another(digits: str, rng: random.Random) -> str:
-    """Write a number like this one: a step or two off, rounded, with two digits swapped, or far off."""
+    A computed one may instead get more decimals, which round to it.
+    """
     number, decimals = float(digits.replace(",", "")), len(digits.partition(".")[2])
     grouping = "," if "," in digits else ""
+    if is_computed and rng.random() < 0.4:
+        number = abs(number + rng.uniform(-0.45, 0.45) * 10**-decimals)
+        return f"{number:{grouping}.{decimals + rng.randint(1, 3)}f}"
     way = rng.random()
     if way < 0.4:
         number = abs(number + rng.choice((-2, -1, -1, 1, 1, 2, 5)) * 10**-decimals)
